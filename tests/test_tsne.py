@@ -8,7 +8,7 @@ from scipy.spatial.distance import pdist, squareform
 
 import drbench
 from drbench.core.affinities import neighbor_affinities
-from drbench.methods import tsne_fields
+from drbench.methods import tsne
 from drbench.methods.tsne_descent import Descent
 
 SCENARIOS = ["gaussian", "student_t", "swiss_roll", "spheres"]
@@ -20,9 +20,10 @@ def divergence(P, Y):
 
 
 def gradient(field, Y):
-    weight_sum = field.evaluate(Descent.at(Y).points)
-    pull, push = np.split(field.forces.sum(axis=0)[:, : len(Y)].T, 2, axis=1)
-    return 4 * (pull - push / weight_sum)
+    """Read from the first step, which is a quarter of the gradient times n and the gains."""
+    state = Descent.at(Y)
+    field.descend(state, 1.0, 1)
+    return -4 * (state.velocity / state.gains)[:, : len(Y)].T / len(Y)
 
 
 def formula_gradient(P, Y):
@@ -42,15 +43,16 @@ def test_gradient_matches_finite_differences(n, dimensions):
     geometry, Y = drbench.Geometry(rng.normal(size=(n, 6))), rng.normal(size=(n, dimensions))
     P = drbench.affinities(geometry, 3)
     expected = optimize.approx_fprime(Y.ravel(), lambda y: divergence(P, y.reshape(Y.shape)), 1e-7)
-    found = gradient(tsne_fields.choose_field(geometry, 3, dimensions), Y)
-    np.testing.assert_allclose(found.ravel(), expected, atol=2e-6)
+    found = gradient(tsne.choose_field(geometry, 3, dimensions), Y)
+    np.testing.assert_allclose(found.ravel(), expected, atol=1e-4 * np.abs(expected).max())
 
 
-def test_gradient_in_several_parts():
+@pytest.mark.parametrize("dimensions", [2, 3])
+def test_gradient_in_several_parts(dimensions):
     rng = np.random.default_rng(0)
-    geometry, Y = drbench.Geometry(rng.normal(size=(1603, 6))), rng.normal(0, 9, size=(1603, 2))
-    field = tsne_fields.AllPairsField(geometry, 30.0)
-    assert len(field.parts.weight_sums) > 1
+    geometry, Y = drbench.Geometry(rng.normal(size=(1603, 6))), rng.normal(0, 9, (1603, dimensions))
+    field = tsne.choose_field(geometry, 30.0, dimensions)
+    assert len(field.weight_sums) > 1
     expected = formula_gradient(drbench.affinities(geometry), Y)
     np.testing.assert_allclose(gradient(field, Y), expected, atol=1e-4 * np.abs(expected).max())
 
@@ -60,14 +62,14 @@ def test_mesh_repulsion_is_close_to_the_exact_one(spread, tolerance):
     rng = np.random.default_rng(0)
     geometry, Y = drbench.Geometry(rng.normal(size=(1500, 6))), rng.normal(0, spread, (1500, 2))
     P = neighbor_affinities(geometry, 30.0).toarray()
-    error = gradient(tsne_fields.MeshField(geometry, 30.0), Y) - formula_gradient(P, Y)
+    error = gradient(tsne.SparseField(geometry, 30.0), Y) - formula_gradient(P, Y)
     assert np.linalg.norm(error) < tolerance * np.linalg.norm(formula_gradient(0 * P, Y))
 
 
 def test_mesh_maps_are_as_good_as_exact_ones(monkeypatch):
     X = drbench.simulate("swiss_roll", 600, 0.25, 5).X
     exact = drbench.embed(X, "tsne")
-    monkeypatch.setattr(tsne_fields, "ALL_PAIRS_UP_TO", 0)
+    monkeypatch.setattr(tsne, "ALL_PAIRS_UP_TO", 0)
     approximate = drbench.embed(X, "tsne")
     assert not np.array_equal(exact, approximate)
     assert drbench.kl_divergence(X, approximate) < 1.05 * drbench.kl_divergence(X, exact)
@@ -131,6 +133,11 @@ def test_other_dimensions_separate_classes(dimensions):
     Z = drbench.embed(X, "tsne", n_components=dimensions)
     assert Z.shape == (120, dimensions)
     assert drbench.silhouette(Z, labels) > 0.7
+
+
+def test_too_many_dimensions_are_refused():
+    with pytest.raises(ValueError, match="largest valid value is 999"):
+        drbench.embed(drbench.simulate(n=1100).X, "tsne", n_components=1000)
 
 
 @pytest.mark.parametrize("n", [1600, 3400])

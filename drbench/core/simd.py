@@ -113,17 +113,19 @@ def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
 
 
 @intrinsic
-def prefetch(_: Any, array: Any, offset: Any) -> Any:
-    """Start moving the lanes at a flat offset into the second-level cache."""
+def registers(_: Any, items: Any, each: Any) -> Any:
+    """Indexable scratch, with a constant number of registers for each item of a tuple.
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = _address(context, builder, signature, values)
-        arguments = [address, *map(ir.IntType(32), (0, 2, 1))]  # to read, middle locality, data
-        kind = ir.FunctionType(ir.VoidType(), [each.type for each in arguments])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, arguments)
+    It starts on the stack, and the compiler moves it into registers as far as they go.
+    """
+    if not isinstance(each, types.IntegerLiteral):
+        return None
 
-    return types.void(array, types.intp), generate
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        block = cgutils.alloca_once(builder, ir.ArrayType(VECTOR, len(items) * each.literal_value))
+        return builder.bitcast(block, VECTOR.as_pointer())
+
+    return types.CPointer(_lanes)(items, each), generate
 
 
 @intrinsic
@@ -146,6 +148,22 @@ def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
 @intrinsic
 def sqrt(_: Any, a: Any) -> Any:
     return lanewise(lambda builder, a: _llvm(builder, "sqrt", VECTOR, a), a)
+
+
+@intrinsic
+def reciprocal(_: Any, a: Any) -> Any:
+    """1 / a. AVX-512 has an estimate, good to 14 bits, that is several times faster to get."""
+
+    def emit(builder: Any, a: Any) -> Any:
+        if LANES != 16:
+            return builder.fdiv(VECTOR([1.0] * LANES), a)
+        every_lane = ir.IntType(16)(-1)
+        kind = ir.FunctionType(VECTOR, [VECTOR, VECTOR, every_lane.type])
+        name = "llvm.x86.avx512.rcp14.ps.512"
+        estimate = cgutils.get_or_insert_function(builder.module, kind, name)
+        return builder.call(estimate, [a, a, every_lane])
+
+    return lanewise(emit, a)
 
 
 @intrinsic

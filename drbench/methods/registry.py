@@ -12,6 +12,7 @@ from drbench.methods.isomap import isomap
 from drbench.methods.pca import pca
 from drbench.methods.result import Embedding
 from drbench.methods.tsne import tsne
+from drbench.methods.tsne_forces import MOST_AXES
 from drbench.methods.umap import umap
 
 Method = Callable[..., Embedding]
@@ -80,6 +81,8 @@ def find_method(
 
 
 def checked_components(method: str, n_components: int, n: int, p: int) -> int:
+    if method.removeprefix("pca+") == "tsne":
+        whole("n_components", n_components, 1, MOST_AXES, " for t-SNE")
     most = min(n, p) if method == "pca" else n
     return whole("n_components", n_components, 1, most, f" for a {n} by {p} table")
 

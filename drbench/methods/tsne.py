@@ -8,9 +8,11 @@ from drbench.core.checks import Floats
 from drbench.core.geometry import Geometry
 from drbench.methods.result import Embedding
 from drbench.methods.tsne_descent import Descent
-from drbench.methods.tsne_fields import choose_field
+from drbench.methods.tsne_exact import ExactField
+from drbench.methods.tsne_sparse import SparseField
 
 START_SD = 1e-4
+ALL_PAIRS_UP_TO = 3000
 
 
 def tsne(
@@ -29,6 +31,14 @@ def tsne(
     field.descend(state, exaggeration, early_steps)
     field.descend(state, 1.0, steps)
     return Embedding(state.embedding())
+
+
+def choose_field(
+    geometry: Geometry, perplexity: float, dimensions: int
+) -> ExactField | SparseField:
+    if dimensions == 2 and geometry.n > ALL_PAIRS_UP_TO:
+        return SparseField(geometry, perplexity)
+    return ExactField.of(geometry, perplexity, dimensions)
 
 
 def starting_map(geometry: Geometry, n_components: int, seed: int, init: Any) -> Floats:

@@ -20,13 +20,14 @@ from drbench.core.simd import (
     store,
     total,
 )
-from drbench.methods.tsne_forces import padded_points
 
 MOMENTUM = 0.8
 LONGEST_STEP = 5.0
 _GAIN_RISE = 0.2
 _GAIN_DECAY = 0.8
 _GAIN_FLOOR = 0.01
+# Padding lies so far off that its squared distances are infinite, and its weights exactly zero.
+_FAR_AWAY = 1e20
 
 
 class Descent(NamedTuple):
@@ -42,11 +43,13 @@ class Descent(NamedTuple):
     def at(cls, start: Floats) -> "Descent":
         n, dimensions = start.shape
         size = padded(n)
-        velocity, gains = aligned_zeros(2, dimensions, size)
+        points, velocity, gains = aligned_zeros(3, dimensions, size)
+        points[:, :n] = start.T
+        points[0, n:] = _FAR_AWAY * np.arange(1, size - n + 1)
         gains[:] = 1
         real = aligned_zeros(size)
         real[:n] = 1
-        return cls(n, padded_points(start, size), velocity, gains, real)
+        return cls(n, points, velocity, gains, real)
 
     def embedding(self) -> Floats:
         return np.ascontiguousarray(self.points[:, : self.n].T, dtype=np.float64)
@@ -58,30 +61,26 @@ def _sign(value: Floats32) -> Floats32:
 
 
 @kernel
-def take_step(state: Descent, forces: Floats32, weight_sum: float, exaggeration: float) -> None:
+def take_step(state: Descent, forces: Floats32) -> None:
     """Move the points by the sum of the arrays in `forces`, and clear those for the next step.
 
-    As in openTSNE, the rate n / exaggeration multiplies the gradient without its factor 4.
+    They are the gradient over 4 * exaggeration, so openTSNE's rate of n / exaggeration becomes n.
     """
     n, points, velocity, gains, real = state
     dimensions, size = points.shape
-    rate = n / exaggeration
     for j in range(0, size, LANES):
         squared_length = splat(0)
         for at in range(j, dimensions * size, size):
-            pull = push = splat(0)
-            for part in range(at, forces.size, 2 * dimensions * size):
-                pull += load(forces, part)
-                push += load(forces, part + dimensions * size)
+            gradient = splat(0)
+            for part in range(at, forces.size, dimensions * size):
+                gradient += load(forces, part)
                 store(forces, part, splat(0))
-                store(forces, part + dimensions * size, splat(0))
-            gradient = (pull * exaggeration - push * (1 / weight_sum)) * load(real, j)
             previous, gain = load(velocity, at), load(gains, at)
             disagreement = _sign(gradient) - _sign(previous)
             gain = if_less(
                 0, disagreement * disagreement, gain + _GAIN_RISE, gain * _GAIN_DECAY + _GAIN_FLOOR
             )
-            step = previous * MOMENTUM - gain * gradient * rate
+            step = previous * MOMENTUM - gain * gradient * n
             squared_length = fma(step, step, squared_length)
             store(gains, at, gain)
             store(velocity, at, step)

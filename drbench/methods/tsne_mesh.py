@@ -28,7 +28,7 @@ Four = tuple[float, float, float, float]
 
 
 def mesh_repulsion(points: Floats32, n: int, near: bool, forces: Floats32) -> float:
-    """Set the repulsion rows of `forces` from the near or the far part of w.
+    """Set `forces` to the repulsion from the near or the far part of w.
 
     Returns that part's sum over all ordered pairs, a point with itself included.
     """
@@ -98,5 +98,5 @@ def _gather(
             potential_sum += along_x[a] * level
             gradient_x += slope_x[a] * level
             gradient_y += along_x[a] * slope
-        forces[2, i], forces[3, i] = -gradient_x / (2 * spacing), -gradient_y / (2 * spacing)
+        forces[0, i], forces[1, i] = -gradient_x / (2 * spacing), -gradient_y / (2 * spacing)
     return potential_sum
