@@ -221,3 +221,26 @@ def test_a_newer_format_asks_for_an_upgrade(tmp_path):
     (tmp_path / "manifest.json").write_text(json.dumps({"format_version": 99}))
     with pytest.raises(ValueError, match="Upgrade"):
         drbench.load_results(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def own(X): return X[:, :2] * {}",
+        "def own(X, *, factor={}): return X[:, :2] * factor",
+        "def own(X, factors=(1, {})): return X[:, :2] * factors",
+        "def own(X): return X[:, :2] * (1, {})",
+        "def own(X): return X[:, :2] * [each * {} for each in range(2)]",
+        "FACTOR = {}\ndef own(X): return X[:, :2] * FACTOR",
+        "own = (lambda factor: lambda X: X[:, :2] * factor)({})",
+    ],
+)
+def test_a_changed_function_does_not_resume_its_old_results(source, tmp_path):
+    def study(factor, **other_variables):
+        exec(source.format(factor), other_variables)
+        return changed(methods={"own": other_variables["own"]}, replicates=1)
+
+    first = run(study(2), out=tmp_path)
+    assert_frame_equal(run(study(2, unrelated=1), out=tmp_path), first)
+    with pytest.raises(ValueError, match="different study"):
+        run(study(3), out=tmp_path)

@@ -1,13 +1,18 @@
 """A study's scenarios, methods and metrics: built in by name, or the user's own."""
 
 import ast
+import dis
 import functools
 import hashlib
 import inspect
+import numbers
 from collections.abc import Iterable, Mapping
+from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 import numpy as np
+
+_READS = ("LOAD_GLOBAL", "LOAD_DEREF")
 
 
 class Entry(NamedTuple):
@@ -106,10 +111,23 @@ def _plain(value: Any, depth: int = 0) -> Any:
     return name
 
 
-def _fingerprint(function: Any) -> str:
-    """A digest of a function's code, its defaults and the plain values that it closes over."""
-    closed = inspect.getclosurevars(function).nonlocals.values()
-    constants = [*function.__code__.co_consts, *(function.__defaults__ or ()), *closed]
-    numbers = [each for each in constants if isinstance(each, str | int | float)]
-    text = repr([function.__code__.co_code, function.__code__.co_names, numbers])
-    return hashlib.sha256(text.encode()).hexdigest()[:12]
+def _fingerprint(function: FunctionType) -> str:
+    """A digest of a function's code, its defaults, and the constants that it reads from outside."""
+    outside = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
+
+    def described(code: CodeType) -> list[Any]:
+        # Not co_names, which also holds attributes: `X.n` must not depend on a variable n.
+        steps = dis.get_instructions(code)
+        read = [outside.get(each.argval) for each in steps if each.opname in _READS]
+        constants = [each if _is_constant(each) else None for each in (*code.co_consts, *read)]
+        inner = [described(each) for each in code.co_consts if isinstance(each, CodeType)]
+        return [code.co_code, code.co_names, constants, inner]
+
+    defaults = _plain([function.__defaults__, function.__kwdefaults__])
+    return hashlib.sha256(repr([described(function.__code__), defaults]).encode()).hexdigest()[:12]
+
+
+def _is_constant(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_is_constant, value))
+    return isinstance(value, str | numbers.Number)
