@@ -36,7 +36,7 @@ _EXPORTS = {
     "study.design": ["Study"],
     "study.runner": ["run"],
     "study.store": ["load_results"],
-    "study.summary": ["paired_differences", "summarize", "variance_shares", "winners"],
+    "study.summary": ["paired_differences", "pool", "summarize", "variance_shares", "winners"],
     "study.verify": ["verify"],
     "comparison.analysis": ["compare"],
 }

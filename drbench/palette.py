@@ -1,4 +1,8 @@
-"""The names and colours that figures and reports share."""
+"""The names, colours and framing that figures and reports share."""
+
+import numpy as np
+
+from drbench.core.checks import Floats
 
 METHOD_NAMES = {
     "pca": "PCA",
@@ -43,3 +47,9 @@ CLASS_COLORS = (
     "#117733",
     "#777777",
 )
+
+
+def framed(Z: Floats) -> Floats:
+    """A map centred in the square from -1 to 1, with one scale for both axes."""
+    centred = Z - (Z.max(axis=0) + Z.min(axis=0)) / 2
+    return centred / (np.abs(centred).max() or 1)

@@ -188,14 +188,14 @@ def test_no_file_is_harmed(tmp_path, frame, monkeypatch):
     quick(frame, out=out)
     quick(frame, out=out, seed=1)
     before = {path: path.read_bytes() for path in out.iterdir()}
-    write_text = Path.write_text
+    flushed = []
 
-    def full_disk(path, *arguments, **options):
-        if path.name == "embeddings.csv":
+    def full_disk(descriptor):
+        flushed.append(descriptor)
+        if len(flushed) == 3:
             raise OSError("No space left on device")
-        return write_text(path, *arguments, **options)
 
-    monkeypatch.setattr(Path, "write_text", full_disk)
+    monkeypatch.setattr("os.fsync", full_disk)
     with pytest.raises(OSError, match="No space"):
         quick(frame[:30], out=out)
     assert {path: path.read_bytes() for path in out.iterdir()} == before

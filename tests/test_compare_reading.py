@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from drbench.comparison.ledger import Ledger
-from drbench.comparison.read import read_table
+from drbench.comparison.reading.layout import read_table
 from drbench.comparison.settings import Settings
 
 FEATURES = ["volume", "mean_hu", "original_glcm_Id"]

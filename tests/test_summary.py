@@ -136,3 +136,17 @@ def test_bad_input_is_named():
         drbench.winners(drbench.summarize(grid()), "mean")
     with pytest.raises(ValueError, match="different labels"):
         drbench.paired_differences(pd.concat([grid(), grid()]))
+
+
+def test_pooled_intervals_cover_the_mean_of_a_fixed_grid():
+    """Conditions differ far more than replicates do, and that must not widen the interval."""
+    table = grid(methods=range(2000), replicates=6, scenarios="z")
+    table["silhouette"] += table["n"]
+    pooled = drbench.pool(drbench.summarize(table), "method")
+    assert pooled["se"].mean() == pytest.approx(24**-0.5, rel=0.03)
+    assert ((pooled["low"] < 15) & (pooled["high"] > 15)).mean() == pytest.approx(0.95, abs=0.015)
+
+
+def test_pooling_needs_a_summary():
+    with pytest.raises(ValueError, match=r"no column 'mean'.*summarize"):
+        drbench.pool(grid(), "method")

@@ -8,12 +8,12 @@ import pandas as pd
 from drbench.comparison.axes import axis_features
 from drbench.comparison.classes import check_classes
 from drbench.comparison.clean import clean, random_rows, scaled
-from drbench.comparison.files import as_path
 from drbench.comparison.judge import UNREDUCED, Judge
 from drbench.comparison.ledger import Ledger
 from drbench.comparison.maps import fit_maps, within_limits
 from drbench.comparison.output import check_folder
-from drbench.comparison.read import read_table
+from drbench.comparison.reading.files import as_path
+from drbench.comparison.reading.layout import read_table
 from drbench.comparison.result import Comparison
 from drbench.comparison.sensitivity import under_other_settings
 from drbench.comparison.settings import OPTIONS, Settings

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from drbench.comparison.cells import NUMBER
 from drbench.comparison.ledger import Ledger, counted, listed
+from drbench.comparison.reading.cells import NUMBER
 from drbench.comparison.table import row_name
 
 MOST_CLASSES = 100

@@ -1,8 +1,7 @@
-"""Write a comparison's files without harming any others."""
+"""Where a comparison's files may go without harming any others."""
 
 import os
-import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 FILES = ("report.html", "scores.csv", "embeddings.csv", "ledger.csv")
@@ -26,13 +25,3 @@ def check_folder(out: str | os.PathLike[str], inputs: Sequence[Path]) -> Path:
             "another --out."
         )
     return folder
-
-
-def write_files(folder: Path, texts: Mapping[str, str]) -> None:
-    """Write every file in full before any takes the place of an earlier one."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".drbench-", dir=folder) as staging:
-        for name, text in texts.items():
-            Path(staging, name).write_text(text, encoding="utf-8", newline="")
-        for name in texts:
-            Path(staging, name).replace(folder / name)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from drbench.core.checks import Floats
-from drbench.palette import CLASS_COLORS
+from drbench.palette import CLASS_COLORS, framed
 
 SIDE = 1000
 _MARGIN = 25
@@ -27,10 +27,8 @@ class Mark(NamedTuple):
 
 
 def positions(Z: Floats) -> list[list[int]]:
-    """Coordinates in a square of side `SIDE`, with one scale for both axes and y upwards."""
-    centred = Z - (Z.max(axis=0) + Z.min(axis=0)) / 2
-    unit = centred / (np.abs(centred).max() or 1) * [1, -1]
-    return np.rint(SIDE / 2 + unit * (SIDE / 2 - _MARGIN)).astype(int).tolist()
+    """Coordinates in a square of side `SIDE`, with y upwards."""
+    return np.rint(SIDE / 2 + framed(Z) * [1, -1] * (SIDE / 2 - _MARGIN)).astype(int).tolist()
 
 
 def class_marks(values: pd.Series) -> list[Mark]:

@@ -9,11 +9,11 @@ from pathlib import Path
 import pandas as pd
 
 from drbench.comparison.judge import Findings
-from drbench.comparison.output import FILES, check_folder, write_files
+from drbench.comparison.output import FILES, check_folder
 from drbench.comparison.report import methods_paragraph, render
 from drbench.comparison.settings import Settings
 from drbench.comparison.verdict import Answer, leaders, separation
-from drbench.core.spreadsheet import safe_csv
+from drbench.core.saving import safe_csv, write_whole
 from drbench.palette import METHOD_NAMES
 
 
@@ -88,7 +88,9 @@ class Comparison:
         """Write report.html, scores.csv, embeddings.csv and ledger.csv, and return the first."""
         folder = check_folder(out, self.inputs)
         tables = (self.scores.reset_index(), self.embeddings, self.ledger)
-        write_files(folder, dict(zip(FILES, [self.to_html(), *map(safe_csv, tables)], strict=True)))
+        texts = zip(FILES, [self.to_html(), *map(safe_csv, tables)], strict=True)
+        folder.mkdir(parents=True, exist_ok=True)
+        write_whole({folder / name: text.encode() for name, text in texts})
         return folder / FILES[0]
 
     def __repr__(self) -> str:

@@ -84,16 +84,16 @@ def _samples(
     results: pd.DataFrame, metric: str, panels: Panels
 ) -> Iterator[tuple[Axes, list[tuple[str, int, Floats]]]]:
     """Each panel, with the method, position and finite scores of each of its distributions."""
-    scored = results.loc[np.isfinite(results[metric]), [*panels.shown, "method", metric]]
-    for ax, part in panels.split(scored):
-        groups = part.groupby(["method", panels.x], sort=False, observed=True)[metric]
-        yield (
-            ax,
-            [
-                (method, panels.positions([level])[0], each.to_numpy(float))
-                for (method, level), each in groups
-            ],
-        )
+    # Grouping the long table is the slow step, so it is done once, and panels are made of groups.
+    groups = results.groupby([*panels.shown, "method"], sort=False, observed=True)[metric]
+    finite = {key: each[np.isfinite(each)] for key, each in groups}
+    table = pd.DataFrame(
+        [(*key, each.to_numpy(float)) for key, each in finite.items() if len(each)],
+        columns=[*panels.shown, "method", "values"],
+    )
+    for ax, part in panels.split(table):
+        places = panels.positions(part[panels.x])
+        yield ax, list(zip(part["method"], places, part["values"], strict=True))
 
 
 def _outline(grid: Floats, lower: Floats, upper: Floats) -> Floats:

@@ -12,15 +12,14 @@ import numpy as np
 import pandas as pd
 
 from drbench.core.checks import whole
-from drbench.core.spreadsheet import safe_csv
-from drbench.palette import CLASS_COLORS
+from drbench.core.saving import safe_csv
+from drbench.palette import CLASS_COLORS, framed
 from drbench.plots.style import factor_name, level_name, method_colors
-from drbench.study.columns import CONDITION
+from drbench.study.columns import CELL, CONDITION
 from drbench.study.summary import summarize
 
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("drbench.plots"), autoescape=True)
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-_CELL = [*CONDITION, "method"]
 _ROWS_ON_A_PAGE = 12
 
 
@@ -72,7 +71,7 @@ def explorer(
     cells = summarize(results, metric)
     if cells.empty:
         raise ValueError("results has no rows to explore. Check the filter that selected them.")
-    levels = {name: list(cells[name].unique()) for name in _CELL}
+    levels = {name: list(cells[name].unique()) for name in CELL}
     levels |= {name: sorted(levels[name]) for name in ("n", "noise_var", "p")}
     shown = ["mean", "sd", "se", "replicates", "failures"]
     if printed is not None:
@@ -83,8 +82,8 @@ def explorer(
         examples = _joined(cells, maps, "maps", ["Z", "labels"])
         for row, Z, labels in zip(rows, examples["maps_Z"], examples["maps_labels"], strict=True):
             row |= _quantized(Z, labels) if isinstance(Z, np.ndarray) else {}
-    places = np.transpose([pd.Index(levels[name]).get_indexer(cells[name]) for name in _CELL])
-    names = {name: [level_name(name, level) for level in levels[name]] for name in _CELL}
+    places = np.transpose([pd.Index(levels[name]).get_indexer(cells[name]) for name in CELL])
+    names = {name: [level_name(name, level) for level in levels[name]] for name in CELL}
     html = _TEMPLATES.get_template("explorer.html").render(
         selects=[
             (name, factor_name(name), zip(levels[name], names[name], strict=True))
@@ -105,20 +104,19 @@ def explorer(
 def _joined(
     cells: pd.DataFrame, other: pd.DataFrame, name: str, columns: list[str]
 ) -> pd.DataFrame:
-    if not {*_CELL, *columns} <= set(other) or other.duplicated(_CELL).any():
+    if not {*CELL, *columns} <= set(other) or other.duplicated(CELL).any():
         raise ValueError(
-            f"{name} needs the columns {', '.join(_CELL + columns)}, "
+            f"{name} needs the columns {', '.join(CELL + columns)}, "
             "and at most one row for each condition and method."
         )
-    renamed = other[_CELL + columns].rename(columns={each: f"{name}_{each}" for each in columns})
-    return cells.merge(renamed, on=_CELL, how="left")
+    renamed = other[CELL + columns].rename(columns={each: f"{name}_{each}" for each in columns})
+    return cells.merge(renamed, on=CELL, how="left")
 
 
 def _quantized(Z: np.ndarray, labels: Any) -> dict[str, Any]:
     """A byte for each coordinate, at equal aspect. Rows go class by class, so sizes tell labels."""
     plane = np.pad(Z[:, :2], [(0, 0), (0, max(0, 2 - Z.shape[1]))])
-    plane = plane - (plane.min(axis=0) + plane.max(axis=0)) / 2
-    pixels = np.rint(127.5 * (1 + plane / (np.abs(plane).max() or 1))).astype(np.uint8)
+    pixels = np.rint(127.5 * (1 + framed(plane))).astype(np.uint8)
     classes = pd.factorize(np.broadcast_to(labels, len(Z)), sort=True, use_na_sentinel=False)[0]
     points = pixels[classes.argsort(kind="stable")].tobytes()
     return {"points": base64.b64encode(points).decode(), "sizes": np.bincount(classes).tolist()}

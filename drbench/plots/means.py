@@ -85,20 +85,7 @@ def paired_differences(
 
 
 def _pooled(cells: pd.DataFrame, panels: Panels) -> pd.DataFrame:
-    """Average over the conditions that are not told apart.
-
-    The grid is fixed, so only the error within each condition enters the interval.
-    """
-    cells = cells.assign(
-        mean=cells["mean"].where(np.isfinite(cells["mean"])),
-        variance=cells["se"] ** 2,
-        freedom=(cells["replicates"] - 1).clip(lower=0),
-    )
-    groups = cells.groupby([*panels.shown, "method"], sort=False, observed=True)
-    count = groups["mean"].count()
-    variance = groups["variance"].sum().where(groups["variance"].count() == count)
-    table = pd.DataFrame({"mean": groups["mean"].mean(), "se": np.sqrt(variance) / count})
-    return summary.with_interval(table, groups["freedom"].sum()).reset_index()
+    return summary.pool(cells, [*panels.shown, "method"])
 
 
 def _draw_lines(panels: Panels, table: pd.DataFrame, ylabel: str) -> Figure:

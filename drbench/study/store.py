@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 from filelock import FileLock, Timeout
 
+from drbench.core.saving import write_whole
 from drbench.study import tables
 from drbench.study.manifest import MANIFEST, read_manifest, updated_manifest, with_environment
 
@@ -103,7 +104,7 @@ class Store:
         self._paths, self._tables = list(parts), list(parts.values())
         if len(tables.arranged(self._tables, self._study)) < tables.expected_rows(self._study):
             text = json.dumps(with_environment(self._manifest), indent=1) + "\n"
-            tables.write_whole(folder / MANIFEST, text.encode())
+            write_whole({folder / MANIFEST: text.encode()})
 
     def results(self) -> pd.DataFrame:
         """The rows of this study that are saved so far."""

@@ -9,39 +9,34 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from drbench.core.checks import number, one_of
-from drbench.study.columns import CONDITION, FIXED_COLUMNS, KEYS
+from drbench.study.columns import CELL, CONDITION, FIXED_COLUMNS, KEYS
 
 _LOWER_IS_BETTER = ("reconstruction_error", "residual_variance", "kl_divergence", "seconds")
 _FACTORS = ("method", "n", "noise_var", "p")
 
 
-def metric_columns(results: pd.DataFrame) -> list[str]:
-    return [name for name in results.columns if name not in FIXED_COLUMNS]
+def _require_columns(table: pd.DataFrame, names: Sequence[str], source: str) -> None:
+    advice = f"Pass a table from drbench's {source}."
+    if not isinstance(table, pd.DataFrame):
+        raise TypeError(f"This needs a table, not {type(table).__name__}. {advice}")
+    if missing := [name for name in names if name not in table]:
+        raise ValueError(f"The table has no column {missing[0]!r}. {advice}")
 
 
-def check_metric(results: pd.DataFrame, metric: str, keys: Sequence[str] = KEYS) -> None:
-    """Refuse anything but a table of results with the columns `keys` and `metric`."""
-    if not isinstance(results, pd.DataFrame):
-        raise TypeError(
-            f"results must be a table, not {type(results).__name__}. "
-            "Read a folder with drbench.load_results."
-        )
-    if missing := [name for name in keys if name not in results]:
-        raise ValueError(
-            f"results has no column {missing[0]!r}. Pass a table from drbench.run or load_results."
-        )
-    one_of("metric", metric, metric_columns(results))
+def _check_metric(results: pd.DataFrame, metric: str, keys: Sequence[str] = KEYS) -> None:
+    _require_columns(results, keys, "run or load_results")
+    one_of("metric", metric, [name for name in results if name not in FIXED_COLUMNS])
 
 
 def summarize(
-    results: pd.DataFrame, metric: str = "silhouette", by: Sequence[str] = (*CONDITION, "method")
+    results: pd.DataFrame, metric: str = "silhouette", by: Sequence[str] = CELL
 ) -> pd.DataFrame:
     """The `mean`, `sd` and Monte Carlo `se` of a metric, with `replicates` and `failures`.
 
     Where `by` pools conditions, `sd` and `se` include the differences between them.
     """
     by = [by] if isinstance(by, str) else list(by)
-    check_metric(results, metric, by)
+    _check_metric(results, metric, by)
     groups = results.groupby(by, sort=False, observed=True)[metric]
     summary = groups.agg(mean="mean", sd="std", replicates="count", failures="size")
     summary["failures"] -= summary["replicates"]
@@ -49,7 +44,27 @@ def summarize(
     return summary.reset_index()
 
 
-def with_interval(table: pd.DataFrame, degrees_of_freedom: Any) -> pd.DataFrame:
+def pool(cells: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """Average a table from `summarize` or `paired_differences` over all but the columns `by`.
+
+    Conditions weigh equally. The grid is fixed, so only the error within each condition enters
+    `se` and the 95% interval from `low` to `high`.
+    """
+    by = [by] if isinstance(by, str) else list(by)
+    _require_columns(cells, [*by, "mean", "se", "replicates"], "summarize or paired_differences")
+    cells = cells.assign(
+        mean=cells["mean"].where(np.isfinite(cells["mean"])),
+        variance=cells["se"] ** 2,
+        freedom=(cells["replicates"] - 1).clip(lower=0),
+    )
+    groups = cells.groupby(by, sort=False, observed=True)
+    count = groups["mean"].count()
+    variance = groups["variance"].sum().where(groups["variance"].count() == count)
+    table = pd.DataFrame({"mean": groups["mean"].mean(), "se": np.sqrt(variance) / count})
+    return _with_interval(table, groups["freedom"].sum()).reset_index()
+
+
+def _with_interval(table: pd.DataFrame, degrees_of_freedom: Any) -> pd.DataFrame:
     """Add `low` and `high`, the ends of the 95% t interval around `mean`."""
     half_width = stdtrit(degrees_of_freedom, 0.975) * table["se"]
     return table.assign(low=table["mean"] - half_width, high=table["mean"] + half_width)
@@ -57,7 +72,7 @@ def with_interval(table: pd.DataFrame, degrees_of_freedom: Any) -> pd.DataFrame:
 
 def _side_by_side(results: pd.DataFrame, metric: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The conditions, and a row of scores for each draw, indexed by its condition's position."""
-    check_metric(results, metric)
+    _check_metric(results, metric)
     condition = results.groupby(CONDITION, sort=False, observed=True).ngroup()
     conditions = results.iloc[np.flatnonzero(~condition.duplicated())][CONDITION]
     stride = int(results["replicate"].to_numpy().max(initial=0)) + 1
@@ -75,7 +90,7 @@ def _side_by_side(results: pd.DataFrame, metric: str) -> tuple[pd.DataFrame, pd.
 
 def _mean_gaps(gaps: pd.Series) -> pd.DataFrame:
     table = summarize(gaps.rename_axis("at").reset_index(name="gap"), "gap", "at").set_index("at")
-    return with_interval(table.drop(columns="failures"), table["replicates"] - 1)
+    return _with_interval(table.drop(columns="failures"), table["replicates"] - 1)
 
 
 def paired_differences(results: pd.DataFrame, metric: str = "silhouette") -> pd.DataFrame:

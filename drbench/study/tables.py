@@ -1,7 +1,6 @@
 """Results as Arrow tables, and as Parquet files that carry their own checksum."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from drbench.core.saving import write_whole
 from drbench.study.columns import DETAILS, KEYS
 from drbench.study.manifest import Definition
 
@@ -72,23 +72,6 @@ def to_frame(table: pa.Table) -> pd.DataFrame:
     return pd.DataFrame(columns, copy=False)
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """Write under another name and rename, so that `path` is never half written."""
-    temporary = path.with_suffix(".partial")
-    try:
-        with temporary.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(path)
-    except OSError as error:
-        temporary.unlink(missing_ok=True)
-        raise OSError(
-            f"Could not write {path}: {error}. What was saved before is safe: make room or fix "
-            "the permissions, and run again to resume."
-        ) from error
-
-
 def _part_name(content: bytes) -> str:
     return PART_PATTERN.replace("*", hashlib.sha256(content).hexdigest()[:16])
 
@@ -106,7 +89,7 @@ def write_part(folder: Path, table: pa.Table) -> Path:
     )
     content = sink.getvalue().to_pybytes()
     path = folder / _part_name(content)
-    write_whole(path, content)
+    write_whole({path: content})
     return path
 
 

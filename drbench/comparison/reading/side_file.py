@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from drbench.comparison.cells import NUMBER, TEXT, Cells, as_text
-from drbench.comparison.files import open_sheet
 from drbench.comparison.ledger import Ledger, counted, listed
+from drbench.comparison.reading.cells import NUMBER, TEXT, Cells, as_text
+from drbench.comparison.reading.files import open_sheet
+from drbench.comparison.reading.sheet import ID_NAME, Sheet, folded
 from drbench.comparison.settings import Settings
-from drbench.comparison.sheet import ID_NAME, Sheet, folded
 
 
 class SideFile:

@@ -1,18 +1,24 @@
 """Decide which columns are features, and read their numbers."""
 
 import re
-from contextlib import suppress
 from fnmatch import fnmatchcase
 
 import numpy as np
 import pandas as pd
 
-from drbench.comparison.cells import MISSING, NEARLY_A_NUMBER, Cells, as_numbers, decimal_mark
 from drbench.comparison.ledger import Ledger, counted
+from drbench.comparison.reading.cells import (
+    MISSING,
+    NEARLY_A_NUMBER,
+    Cells,
+    as_numbers,
+    decimal_mark,
+)
+from drbench.comparison.reading.sheet import Sheet, names_an_id
 from drbench.comparison.settings import Settings
-from drbench.comparison.sheet import Sheet, names_an_id
 from drbench.comparison.table import ROLES, Table, row_name
 from drbench.core.checks import Floats, Integers
+from drbench.core.text import as_number
 
 _METADATA = re.compile(r"(?i)(^|[\W_])(diagnostics|general_info)_")
 _ROLE_NAME = re.compile(r"(?i)label|target|class|outcome|diagnosis|batch|group")
@@ -30,7 +36,7 @@ def read_features(
     if decimal == ",":
         ledger.add("read", "the numbers", "decimal commas")
     missing = MISSING | {text.lower() for text in settings.missing}
-    codes = [float(text) for text in settings.missing if _is_float(text)]
+    codes = [code for code in map(as_number, settings.missing) if not isinstance(code, str)]
     roles = {role: pd.factorize(rows[role])[0] for role in ROLES if role in rows}
 
     X, unread = np.empty((len(columns), len(rows))), np.empty((len(columns), len(rows)), bool)
@@ -150,9 +156,3 @@ def _same_partition(values: Floats, codes: Integers) -> bool:
 
 def _column_name(sheet: Sheet, at: int) -> str:
     return sheet.names[at] or f"(unnamed column {at + 1})"
-
-
-def _is_float(text: str) -> bool:
-    with suppress(ValueError):
-        return float(text) == float(text)
-    return False

@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from drbench.comparison.cells import MISSING, NUMBER, TEXT, Cells, as_text, require_room
 from drbench.comparison.ledger import Ledger
+from drbench.comparison.reading.cells import MISSING, NUMBER, TEXT, Cells, as_text, require_room
 
 _UNIT = "(patient|subject|sample|case|record|row|lesion|scan|image|study|participant|cell)"
 ID_NAME = re.compile(

@@ -13,8 +13,8 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from drbench.comparison.cells import NUMBER, TEXT, Cells, require_room
 from drbench.comparison.ledger import Ledger
+from drbench.comparison.reading.cells import NUMBER, TEXT, Cells, require_room
 from drbench.comparison.settings import Settings
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}

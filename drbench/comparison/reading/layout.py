@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from drbench.comparison.cells import BLANK, NUMBER, TEXT, Cells, as_text
-from drbench.comparison.columns import read_features
-from drbench.comparison.files import open_sheet
 from drbench.comparison.ledger import Ledger, counted, listed
-from drbench.comparison.settings import FEWEST_ROWS, Settings
-from drbench.comparison.sheet import (
+from drbench.comparison.reading.cells import BLANK, NUMBER, TEXT, Cells, as_text
+from drbench.comparison.reading.columns import read_features
+from drbench.comparison.reading.files import open_sheet
+from drbench.comparison.reading.sheet import (
     FEATURE_NAME,
     ID_NAME,
     Sheet,
@@ -20,7 +19,8 @@ from drbench.comparison.sheet import (
     has_header,
     names_an_id,
 )
-from drbench.comparison.side_file import SideFile
+from drbench.comparison.reading.side_file import SideFile
+from drbench.comparison.settings import FEWEST_ROWS, Settings
 from drbench.comparison.table import ROLES, Table
 
 

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from drbench.comparison.cells import TEXT, Cells, require_room
-from drbench.comparison.delimited import read_delimited
 from drbench.comparison.ledger import Ledger, listed
+from drbench.comparison.reading.cells import TEXT, Cells, require_room
+from drbench.comparison.reading.delimited import read_delimited
+from drbench.comparison.reading.sheet import Sheet, from_frame, from_grid, table_rows
 from drbench.comparison.settings import Settings
-from drbench.comparison.sheet import Sheet, from_frame, from_grid, table_rows
 from drbench.core.checks import MemoryLimitError, import_extra, one_of
 
 
