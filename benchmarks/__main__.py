@@ -7,7 +7,7 @@ from importlib import metadata
 import joblib
 from llvmlite.binding import get_host_cpu_name
 
-from benchmarks import compare, fits, interfaces, study
+from benchmarks import compare, fits, interfaces, results, study
 from drbench.core.checks import one_of
 
 SUITES = {
@@ -20,6 +20,7 @@ SUITES = {
     "compare-large": compare.large,
     "cold": interfaces.cold,
     "functions": interfaces.functions,
+    "results": results.results,
     "commands": interfaces.commands,
 }
 PACKAGES = ("numpy", "scipy", "numba", "scikit-learn", "openTSNE", "scikit-learn-intelex")

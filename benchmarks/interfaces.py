@@ -15,6 +15,7 @@ import joblib
 import drbench
 from benchmarks.compare import write_table
 from benchmarks.harness import duration, measure, print_table
+from benchmarks.results import save
 from drbench.metrics.registry import LABEL_FREE
 
 _ROOT = Path(__file__).parents[1]
@@ -49,11 +50,19 @@ def functions() -> None:
         "simulate": lambda X, Z, labels: drbench.simulate("spheres", len(X)),
         "silhouette": lambda X, Z, labels: drbench.silhouette(Z, labels),
         "affinities": lambda X, Z, labels: drbench.affinities(X),
+        "conditional_affinities": lambda X, Z, labels: drbench.conditional_affinities(X),
+        "principal_components": lambda X, Z, labels: drbench.principal_components(X),
+        "TSNE.fit": lambda X, Z, labels: drbench.TSNE().fit(X),
+        "plots.embedding": lambda X, Z, labels: save(drbench.plots.embedding(Z, labels).figure),
+        "plots.example_maps": lambda X, Z, labels: drbench.plots.example_maps(
+            drbench.Study(scenarios="student_t", n=len(X), noise_var=1, p=50)
+        ),
+        "compare": lambda X, Z, labels: drbench.compare(X, labels),
         "geodesic_distances": lambda X, Z, labels: drbench.geodesic_distances(X),
         "Isomap.fit, transform": lambda X, Z, labels: drbench.Isomap().fit(X).transform(X),
         "embed tsne, 3-D": lambda X, Z, labels: drbench.embed(X, "tsne", n_components=3),
     }
-    for method in ("pca", "isomap", "tsne", "pca+isomap", "pca+tsne"):
+    for method in ("pca", "isomap", "tsne", "umap", "pca+isomap", "pca+tsne"):
         calls[f"embed {method}"] = lambda X, Z, labels, method=method: drbench.embed(X, method)
     for name, metric in LABEL_FREE.items():
         calls[name] = lambda X, Z, labels, metric=metric: metric(X, Z)
