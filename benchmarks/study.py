@@ -13,9 +13,17 @@ import psutil
 
 import drbench
 from benchmarks import peers
-from benchmarks.harness import AVX2, duration, measure, print_table, ratio
+from benchmarks.harness import AVX2, Timing, duration, measure, print_table, ratio
 from drbench.study.design import Condition
 from drbench.study.replicate import run_batch
+
+_ROUNDS = 5
+_CONTENDERS = {
+    "drbench": ("tsne", "fast", None),
+    "drbench, Numba held to AVX2": ("tsne", "fast", AVX2),
+    "scikit-learn + intelex": (peers.intelex_tsne, "reference", None),
+    "scikit-learn + openTSNE": ("tsne", "reference", None),
+}
 
 
 def _grid_sample() -> list[Condition]:
@@ -41,33 +49,39 @@ def _map_quality(method: Any, engine: str, conditions: list[Condition]) -> list[
     return np.mean(scores, axis=0).tolist()
 
 
+def _time_replicates(name: str, conditions: list[Condition]) -> Timing:
+    tsne, engine, environment = _CONTENDERS[name]
+    study = drbench.Study(methods=["pca", "isomap", tsne], engine=engine)
+    calls, warm_up = [(study, conditions)], [(study, conditions[:8])]
+    (timing,) = measure(_replicates, calls, threads=1, warm_up=warm_up, environment=environment)
+    if errors := [row[-1] for row in timing.result if row[-1]]:
+        raise RuntimeError(errors[0])
+    return timing
+
+
+def _lead(peer: list[Timing], ours: list[Timing]) -> str:
+    """The median over the rounds, and the range."""
+    leads = [theirs.seconds / own.seconds for theirs, own in zip(peer, ours, strict=True)]
+    return f"{ratio(np.median(leads), 1)} ({min(leads):.0f} to {max(leads):.0f})"
+
+
 def replicate() -> None:
     conditions = _grid_sample()
-    contenders = [
-        ("drbench", "tsne", "fast", None),
-        ("drbench, Numba held to AVX2", "tsne", "fast", AVX2),
-        ("scikit-learn + intelex", peers.intelex_tsne, "reference", None),
-        ("scikit-learn + openTSNE", "tsne", "reference", None),
-    ]
-    rows, times = [], []
-    for name, tsne, engine, environment in contenders:
-        study = drbench.Study(methods=["pca", "isomap", tsne], engine=engine)
-        settings: dict[str, Any] = {"threads": 1, "environment": environment}
-        (timing,) = measure(
-            _replicates, [(study, conditions)], warm_up=[(study, conditions[:8])], **settings
-        )
-        if errors := [row[-1] for row in timing.result if row[-1]]:
-            raise RuntimeError(errors[0])
-        (quality,) = measure(
-            _map_quality, [(tsne, engine, conditions[::5])], warm_up=[], **settings
-        )
-        times.append(timing.seconds / len(conditions))
-        ratios = [
-            ratio(times[-1], ours) if engine != "fast" else "" for ours in (times[0], times[:2][-1])
-        ]
-        silhouette = np.mean([row[6] for row in timing.result[2::3]])
+    timings: dict[str, list[Timing]] = {name: [] for name in _CONTENDERS}
+    # Taking turns spreads a shared host's slow spells over all the contenders.
+    for _, name in itertools.product(range(_ROUNDS), _CONTENDERS):
+        timings[name].append(_time_replicates(name, conditions))
+    ours = list(timings.values())[:2]
+    rows = []
+    for name, (tsne, engine, environment) in _CONTENDERS.items():
+        calls = [(tsne, engine, conditions[::5])]
+        (quality,) = measure(_map_quality, calls, threads=1, warm_up=[], environment=environment)
+        first = timings[name][0]
+        seconds = np.median([each.seconds for each in timings[name]]) / len(conditions)
+        leads = [_lead(timings[name], own) if engine != "fast" else "" for own in ours]
+        silhouette = np.mean([row[6] for row in first.result[2::3]])
         scores = [f"{each:.3f}" for each in (*quality.result, silhouette)]
-        rows.append([name, duration(times[-1]), *ratios, *scores, f"{timing.megabytes:.0f}"])
+        rows.append([name, duration(seconds), *leads, *scores, f"{first.megabytes:.0f}"])
     header = ["", "a replicate", "our lead", "with AVX2", "KL", "trust", "silhouette", "peak MB"]
     print_table(header, rows)
 
