@@ -13,7 +13,8 @@ ROOT = Path(__file__).parents[1]
 
 
 def test_corrections_list_every_box():
-    text = "\n".join(page.read_text("utf-8") for page in ROOT.glob("book/**/*.md"))
+    pages = [page for page in ROOT.glob("book/**/*.md") if ".ipynb_checkpoints" not in page.parts]
+    text = "\n".join(page.read_text("utf-8") for page in pages)
     boxes = re.findall(r"^\((fix-[\w-]+)\)=$", text, re.MULTILINE)
     assert len(boxes) == text.count(":class: paper-differs") > 0
     listed = re.findall(r"\(#(fix-[\w-]+)\)", (ROOT / "book/corrections.md").read_text("utf-8"))
