@@ -25,7 +25,8 @@ lint: $(READY)  ## Check style and types
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
 	mkdir -p _build/lint
-	for chapter in $$(grep -l '{code-cell}' book/*.md book/*/*.md); do cp $$chapter _build/lint; done
+	for chapter in $$(grep -rl --include '*.md' --exclude-dir '.*' '{code-cell}' book); \
+		do cp $$chapter _build/lint; done
 	"$(BIN)/jupytext" --quiet --to ipynb _build/lint/*.md
 	"$(BIN)/ruff" check --select F,E9 _build/lint/*.ipynb
 
